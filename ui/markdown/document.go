@@ -1,7 +1,7 @@
 // Package markdown draws Markdown while it streams, at a cost that does not grow with its length.
 //
 // A scanner reads each line once and splits the text into pieces of bounded size. A piece is drawn only when it is
-// asked for: Glamour styles its prose, Chroma colours its code, and this package wraps and indents the result.
+// asked for: goldmark parses its prose, Chroma colours its code, and this package wraps and indents the result.
 package markdown
 
 import "strings"

@@ -5,8 +5,6 @@ import (
 	"regexp"
 	"strings"
 
-	glamour "charm.land/glamour/v2/ansi"
-	"github.com/charmbracelet/x/ansi"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	extast "github.com/yuin/goldmark/extension/ast"
@@ -17,14 +15,10 @@ import (
 	"alcove/internal/safe"
 )
 
-// prose draws the inside of a paragraph, heading or table cell with Glamour's elements.
-//
-// It walks the text itself because Glamour's own walk decodes entities into control characters, also in code spans,
-// and turns every link into a terminal hyperlink.
+// prose draws the inside of a paragraph, heading or table cell.
 type prose struct {
 	parser parser.Parser
-	styles glamour.StyleConfig
-	tick   glamour.StylePrimitive
+	styles *style
 	// escapes matches what stands for another character: a backslash escape or an entity.
 	escapes *regexp.Regexp
 }
@@ -43,22 +37,21 @@ func newProse(s *style) *prose {
 				util.Prioritized(extension.NewLinkifyParser(), 5),
 			),
 		),
-		styles:  s.glamour,
-		tick:    s.tick,
+		styles:  s,
 		escapes: regexp.MustCompile(`\\[[:punct:]]|&#?[[:alnum:]]{1,32};`),
 	}
 }
 
-func (p *prose) draw(markdown string, base glamour.StylePrimitive) styled {
+func (p *prose) draw(markdown string, base face) styled {
 	// The parser would drop an indented first line, and take some control characters for white space.
 	source := []byte(safe.Text(strings.TrimLeft(markdown, " \t\n")))
-	var out strings.Builder
+	var out styledBuilder
 	p.children(&out, p.parser.Parse(text.NewReader(source)), source, base)
-	return parseRuns(out.String())
+	return out.styled()
 }
 
-func (p *prose) children(out *strings.Builder, parent ast.Node, source []byte, style glamour.StylePrimitive) {
-	var plain strings.Builder // goldmark splits text at every space, but an element has a price
+func (p *prose) children(out *styledBuilder, parent ast.Node, source []byte, style face) {
+	var plain strings.Builder // goldmark splits text at every space, also within an entity
 	flush := func() {
 		write(out, p.decode(plain.String()), style)
 		plain.Reset()
@@ -78,22 +71,18 @@ func (p *prose) children(out *strings.Builder, parent ast.Node, source []byte, s
 	flush()
 }
 
-func (p *prose) node(out *strings.Builder, node ast.Node, source []byte, style glamour.StylePrimitive) {
+func (p *prose) node(out *styledBuilder, node ast.Node, source []byte, style face) {
 	switch n := node.(type) {
 	case *ast.Emphasis:
-		emphasis := p.styles.Emph
-		if n.Level > 1 {
-			emphasis = p.styles.Strong
-		}
-		p.children(out, n, source, cascade(style, emphasis))
+		p.children(out, n, source, cascade(style, face{italic: n.Level == 1, bold: n.Level > 1}))
 	case *extast.Strikethrough:
-		p.children(out, n, source, cascade(style, p.styles.Strikethrough))
+		p.children(out, n, source, cascade(style, face{crossedOut: true}))
 	case *ast.CodeSpan:
-		write(out, "`", p.tick)
-		write(out, rawText(n, source), p.styles.Code.StylePrimitive)
-		write(out, "`", p.tick)
+		write(out, "`", p.styles.tick)
+		write(out, rawText(n, source), p.styles.code)
+		write(out, "`", p.styles.tick)
 	case *ast.AutoLink:
-		write(out, string(n.Label(source)), cascade(p.styles.LinkText, style))
+		write(out, string(n.Label(source)), cascade(p.styles.linkText, style))
 	case *ast.Link:
 		p.link(out, n, source, string(n.Destination)+" "+string(n.Title), style)
 	case *ast.Image:
@@ -104,10 +93,10 @@ func (p *prose) node(out *strings.Builder, node ast.Node, source []byte, style g
 }
 
 // link shows where it leads, since its text may claim anything.
-func (p *prose) link(out *strings.Builder, node ast.Node, source []byte, target string, style glamour.StylePrimitive) {
-	p.children(out, node, source, cascade(style, p.styles.LinkText))
+func (p *prose) link(out *styledBuilder, node ast.Node, source []byte, target string, style face) {
+	p.children(out, node, source, cascade(style, p.styles.linkText))
 	if target = strings.TrimSpace(p.decode(target)); target != "" && target != rawText(node, source) {
-		write(out, " ("+target+")", cascade(p.styles.Link, style))
+		write(out, " ("+target+")", cascade(p.styles.linkTarget, style))
 	}
 }
 
@@ -138,29 +127,5 @@ func rawText(parent ast.Node, source []byte) string {
 	return strings.ReplaceAll(b.String(), "\n", " ")
 }
 
-// write passes all text through [visible], after it is decoded. Of Glamour's elements, only a code span takes its text
-// literally, and only it has no use for text/template, which would make the linker keep every method in the program.
-func write(out *strings.Builder, text string, style glamour.StylePrimitive) {
-	span := glamour.CodeSpanElement{Text: visible(text), Style: style}
-	_ = span.Render(out, glamour.RenderContext{}) // A Builder cannot fail.
-}
-
-// cascade lays one style over another.
-func cascade(under, over glamour.StylePrimitive) glamour.StylePrimitive {
-	return glamour.BlockStack{{Style: glamour.StyleBlock{StylePrimitive: under}}}.With(over)
-}
-
-// parseRuns reads Glamour's output, in which each styled stretch is one SGR sequence, its text and a reset.
-func parseRuns(output string) styled {
-	var b styledBuilder
-	b.text.Grow(len(output))
-	for output != "" {
-		plain, rest, _ := strings.Cut(output, "\x1b[")
-		parameters, rest, _ := strings.Cut(rest, "m")
-		stretch, rest, _ := strings.Cut(rest, ansi.ResetStyle)
-		b.add("", plain)
-		b.add(pen(parameters), stretch)
-		output = rest
-	}
-	return b.styled()
-}
+// write passes all text through [visible], after it is decoded.
+func write(out *styledBuilder, text string, f face) { out.add(f.pen(), visible(text)) }

@@ -1,12 +1,13 @@
 package markdown
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
 
-	"github.com/alecthomas/chroma/v2"
-	"github.com/alecthomas/chroma/v2/lexers"
+	"github.com/alecthomas/chroma/v3"
+	"github.com/alecthomas/chroma/v3/lexers"
 )
 
 const (
@@ -14,14 +15,14 @@ const (
 	maxColouredLine = 1000
 	maxStepsPerByte = 20
 
-	rootState, resumeState = "root", "alcove-resume"
+	rootState = "root"
+	// resumeMark starts code that goes on from an earlier state. No code holds it, since none holds a control character.
+	resumeMark = "\x00\n"
 )
 
 // A lexer is one of Chroma's that can go on where it stopped, which Chroma itself has no call for.
 type lexer struct {
 	chroma  chroma.Lexer
-	entry   string
-	options chroma.TokeniseOptions
 	stack   []string           // to resume from
 	running *chroma.LexerState // to read the stack from afterwards
 	steps   int                // left before the lexer counts as stuck
@@ -35,14 +36,14 @@ func newLexer(language string) *lexer {
 	}
 	// These hand code to any lexer that the code names, out of reach of the step limit.
 	switch strings.ToLower(found.Config().Name) {
-	case "markdown", "org mode", "http":
+	case "markdown", "mdx", "markless", "gemtext", "restructuredtext", "org mode", "arturo", "http":
 		return nil
 	case "postgresql sql dialect", "materialize sql dialect", "cassandra cql":
 		found = lexers.Get("sql")
 	case "svelte":
 		found = lexers.Get("html")
 	}
-	l := &lexer{chroma: found, entry: rootState}
+	l := &lexer{chroma: found}
 	original, ok := found.(*chroma.RegexLexer)
 	if !ok {
 		return l
@@ -51,7 +52,8 @@ func newLexer(language string) *lexer {
 	if err != nil {
 		return nil
 	}
-	rules = rules.Merge(chroma.Rules{resumeState: {{Mutator: chroma.MutatorFunc(l.resume)}}})
+	rules = rules.Clone()
+	rules[rootState] = slices.Insert(rules[rootState], 0, chroma.Rule{Pattern: resumeMark, Mutator: chroma.MutatorFunc(l.resume)})
 	for _, state := range rules {
 		for i, rule := range state {
 			state[i].Mutator = l.counted(rule.Mutator)
@@ -61,13 +63,12 @@ func newLexer(language string) *lexer {
 	if err != nil {
 		return nil
 	}
-	l.chroma, l.entry = resumable.SetRegistry(lexers.GlobalLexerRegistry), resumeState
+	l.chroma = resumable.SetRegistry(lexers.GlobalLexerRegistry)
 	return l
 }
 
 func (l *lexer) resume(state *chroma.LexerState) error {
-	l.running, state.Stack = state, slices.Clone(l.stack)
-	l.options.State = rootState // where Chroma returns to after a syntax error
+	state.Stack = slices.Clone(l.stack)
 	return nil
 }
 
@@ -77,6 +78,7 @@ func (l *lexer) counted(mutator chroma.Mutator) chroma.Mutator {
 		return mutator
 	}
 	return chroma.MutatorFunc(func(state *chroma.LexerState) error {
+		l.running = cmp.Or(l.running, state) // Later ones are nested.
 		if l.steps--; l.steps < 0 {
 			return errors.New("the lexer is stuck")
 		}
@@ -94,16 +96,15 @@ func (l *lexer) tokenise(code string, stack []string) (tokens []chroma.Token, af
 			tokens, after = nil, nil
 		}
 	}()
-	if len(stack) == 0 {
-		stack = []string{rootState}
+	if len(stack) > 0 && !slices.Equal(stack, []string{rootState}) {
+		code = resumeMark + code
 	}
-	l.stack, l.running, l.options = stack, nil, chroma.TokeniseOptions{State: l.entry}
-	l.steps = maxStepsPerByte * len(code)
-	iterator, err := l.chroma.Tokenise(&l.options, code)
+	l.stack, l.running, l.steps = stack, nil, maxStepsPerByte*len(code)
+	iterator, err := l.chroma.Tokenise(code, chroma.WithEnsureLF(false))
 	if err != nil {
 		return nil, nil
 	}
-	tokens = iterator.Tokens()
+	tokens = slices.Collect(iterator)
 	if l.running != nil {
 		after = l.running.Stack
 	}

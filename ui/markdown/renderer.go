@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	glamour "charm.land/glamour/v2/ansi"
-
 	"alcove/ui/theme"
 )
 
@@ -74,7 +72,7 @@ func (r *Renderer) draw(p *piece, width int) []string {
 }
 
 func (r *Renderer) drawBlock(p *piece, width int) []string {
-	var base glamour.StylePrimitive
+	var base face
 	switch p.kind {
 	case rule:
 		return []string{r.style.border.paint(strings.Repeat("─", width))}

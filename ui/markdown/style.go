@@ -1,12 +1,11 @@
 package markdown
 
 import (
-	"fmt"
+	"cmp"
 	"image/color"
 	"strings"
 
-	glamour "charm.land/glamour/v2/ansi"
-	"github.com/alecthomas/chroma/v2"
+	"github.com/alecthomas/chroma/v3"
 	"github.com/charmbracelet/x/ansi"
 
 	"alcove/ui/theme"
@@ -14,43 +13,31 @@ import (
 
 // A style is a theme as Markdown uses it. Plain text keeps the terminal's own colour, which needs no sequence.
 type style struct {
-	glamour     glamour.StyleConfig
-	headings    [6]glamour.StylePrimitive
-	quote       glamour.StylePrimitive
-	tableHeader glamour.StylePrimitive
+	headings                   [6]face
+	quote, tableHeader         face
+	code, linkText, linkTarget face
 	// tick draws the backticks of a code span in its background colour: they pad it, and mark it when colour is off.
-	tick glamour.StylePrimitive
+	tick face
 
 	border, label, marker, done pen
 	tokens                      map[chroma.TokenType]pen
 }
 
 func newStyle(t theme.Theme) *style {
-	on := new(true)
 	accent, secondary, muted := penOf(t.Accent), penOf(t.Secondary), penOf(t.Muted)
 	success, warning, danger := penOf(t.Success), penOf(t.Warning), penOf(t.Danger)
-	minor := glamour.StylePrimitive{Color: hex(t.Muted), Bold: on}
+	minor := face{color: t.Muted, bold: true}
 	return &style{
-		glamour: glamour.StyleConfig{
-			Emph:          glamour.StylePrimitive{Italic: on},
-			Strong:        glamour.StylePrimitive{Bold: on},
-			Strikethrough: glamour.StylePrimitive{CrossedOut: on},
-			LinkText:      glamour.StylePrimitive{Color: hex(t.Secondary), Underline: on},
-			Link:          glamour.StylePrimitive{Color: hex(t.Muted)},
-			Code: glamour.StyleBlock{
-				StylePrimitive: glamour.StylePrimitive{Color: hex(t.Warning), BackgroundColor: hex(t.Surface)},
-			},
-		},
-		headings: [6]glamour.StylePrimitive{
-			{Color: hex(t.Accent), Bold: on, Underline: on},
-			{Color: hex(t.Accent), Bold: on},
-			{Color: hex(t.Secondary), Bold: on},
-			{Bold: on},
+		headings: [6]face{
+			{color: t.Accent, bold: true, underline: true},
+			{color: t.Accent, bold: true},
+			{color: t.Secondary, bold: true},
+			{bold: true},
 			minor, minor,
 		},
-		quote:       glamour.StylePrimitive{Color: hex(t.Muted)},
-		tableHeader: glamour.StylePrimitive{Bold: on},
-		tick:        glamour.StylePrimitive{Color: hex(t.Surface), BackgroundColor: hex(t.Surface)},
+		quote: face{color: t.Muted}, tableHeader: face{bold: true},
+		linkText: face{color: t.Secondary, underline: true}, linkTarget: face{color: t.Muted},
+		code: face{color: t.Warning, background: t.Surface}, tick: face{color: t.Surface, background: t.Surface},
 
 		border: penOf(t.Border), label: muted, marker: accent, done: success,
 		tokens: map[chroma.TokenType]pen{
@@ -77,11 +64,41 @@ func (s *style) token(t chroma.TokenType) pen {
 	return ""
 }
 
-func penOf(c color.Color) pen {
-	return pen(strings.Trim(ansi.Style{}.ForegroundColor(c).String(), "\x1b[m"))
+func penOf(c color.Color) pen { return face{color: c}.pen() }
+
+// A face is how a stretch of prose looks.
+type face struct {
+	color, background                   color.Color
+	underline, bold, italic, crossedOut bool
 }
 
-func hex(c color.Color) *string {
-	r, g, b, _ := c.RGBA()
-	return new(fmt.Sprintf("#%02x%02x%02x", r>>8, g>>8, b>>8))
+// cascade lays one face over another.
+func cascade(under, over face) face {
+	return face{
+		cmp.Or(over.color, under.color), cmp.Or(over.background, under.background),
+		over.underline || under.underline, over.bold || under.bold, over.italic || under.italic, over.crossedOut || under.crossedOut,
+	}
+}
+
+func (f face) pen() pen {
+	var s ansi.Style
+	if f.color != nil {
+		s = s.ForegroundColor(f.color)
+	}
+	if f.background != nil {
+		s = s.BackgroundColor(f.background)
+	}
+	if f.underline {
+		s = s.Underline(true)
+	}
+	if f.bold {
+		s = s.Bold()
+	}
+	if f.italic {
+		s = s.Italic(true)
+	}
+	if f.crossedOut {
+		s = s.Strikethrough(true)
+	}
+	return pen(strings.Join(s, ";"))
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	glamour "charm.land/glamour/v2/ansi"
 	"github.com/charmbracelet/x/ansi"
 )
 
@@ -40,7 +39,7 @@ func (r *Renderer) drawTable(p *piece, width int) []string {
 func (r *Renderer) rows(p *piece) []part {
 	rows := p.cache.reuse(p.lines)
 	for _, source := range p.lines[len(rows):] {
-		var base glamour.StylePrimitive
+		var base face
 		if len(rows) == 0 && p.head == nil {
 			base = r.style.tableHeader
 		}
