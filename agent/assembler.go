@@ -82,6 +82,16 @@ func (a *Assembler) Blocks(model string) []Block {
 	return blocks
 }
 
+// deltas returns one delta for each block of text or reasoning so far.
+func (a *Assembler) deltas() (joined []Delta) {
+	for index, p := range a.parts {
+		joined = append(joined, Delta{
+			Index: index, Kind: p.block.Kind, Text: p.text.String(), Signature: p.block.Signature, Redacted: p.block.Redacted,
+		})
+	}
+	return joined
+}
+
 // sealed reports whether a block is reasoning that its provider wants back.
 func (b Block) sealed() bool { return b.Signature != "" || len(b.Redacted) > 0 }
 

@@ -19,7 +19,7 @@ type draft struct {
 	noted   bool
 
 	mu      sync.Mutex
-	pending []Delta
+	pending Assembler
 	timer   *time.Timer
 }
 
@@ -33,7 +33,7 @@ func (d *draft) add(delta Delta) {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.pending = append(d.pending, delta); d.timer == nil {
+	if d.pending.Add(delta); d.timer == nil {
 		d.timer = time.AfterFunc(noteInterval, d.flush)
 	}
 }
@@ -44,8 +44,8 @@ func (d *draft) take() []Delta {
 	if d.timer != nil {
 		d.timer.Stop()
 	}
-	pending := d.pending
-	d.pending, d.timer = nil, nil
+	pending := d.pending.deltas()
+	d.pending, d.timer = Assembler{}, nil
 	return pending
 }
 
@@ -56,11 +56,14 @@ func (d *draft) flush() {
 	if len(pending) == 0 {
 		return
 	}
-	if contain(func() error { return d.journal.Note(d.ctx, Note{d.event, joinDeltas(pending)}) }) != nil {
+	if contain(func() error { return d.journal.Note(d.ctx, Note{d.event, pending}) }) != nil {
 		// The next batch tries again. If the fault lasts, storing the reply reports it.
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		d.pending = append(pending, d.pending...)
+		pending, d.pending = append(pending, d.pending.deltas()...), Assembler{}
+		for _, delta := range pending {
+			d.pending.Add(delta)
+		}
 		return
 	}
 	d.noted = true
@@ -74,18 +77,4 @@ func (d *draft) discard() error {
 		return nil
 	}
 	return d.journal.ClearNotes(d.ctx, d.event.Session)
-}
-
-// joinDeltas returns one delta for each block.
-func joinDeltas(deltas []Delta) (joined []Delta) {
-	var a Assembler
-	for _, delta := range deltas {
-		a.Add(delta)
-	}
-	for index, p := range a.parts {
-		joined = append(joined, Delta{
-			Index: index, Kind: p.block.Kind, Text: p.text.String(), Signature: p.block.Signature, Redacted: p.block.Redacted,
-		})
-	}
-	return joined
 }

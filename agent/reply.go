@@ -95,6 +95,9 @@ func (t *Turn) stream(parent context.Context, p plan) (Event, *draft, error) {
 		} else {
 			t.tellOnce(string(t.session), delta.Text)
 		}
+		if delta.Stop != "" {
+			t.report(Answered{})
+		}
 		silence.Reset(t.w.settings.IdleTimeout)
 	}
 

@@ -163,3 +163,16 @@ func TestAModelsNoticeIsToldOnceAndIsNoPartOfTheReply(t *testing.T) {
 	}
 	equal(t, "notices", f.noticed("A file is left out."), 1)
 }
+
+func TestEndOfAReplyIsToldBeforeItIsStored(t *testing.T) {
+	f := newFixture(t, agent.Settings{})
+	var storedThen []int
+	f.on = func(u agent.Update) {
+		if _, ok := u.(agent.Answered); ok {
+			storedThen = append(storedThen, len(f.stored()))
+		}
+	}
+	f.send("hi", agenttest.Say("Hel", "lo"))
+	equal(t, "times told", len(storedThen), 1)
+	equal(t, "events by then", storedThen[0], 1)
+}

@@ -20,6 +20,9 @@ type Asking struct {
 	Tokens, Window int // Tokens is an estimate of the prompt
 }
 
+// Answered says that the model has sent all of a reply. [Stored] follows, which takes a while for a long one.
+type Answered struct{}
+
 // Retrying says that the model will be asked again after a pause.
 type Retrying struct {
 	Attempt, MaxAttempts int
@@ -50,6 +53,7 @@ func (Delta) update()          {}
 func (Stored) update()         {}
 func (Recalled) update()       {}
 func (Asking) update()         {}
+func (Answered) update()       {}
 func (Retrying) update()       {}
 func (ApprovalNeeded) update() {}
 func (CallStarted) update()    {}

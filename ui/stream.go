@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -14,7 +15,8 @@ type stream struct {
 
 	mu      sync.Mutex
 	pending batch
-	flowing bool // the last batch ended in the middle of a reply
+	words   strings.Builder // that follow those of the last pending update
+	flowing bool            // the last batch ended in the middle of a reply
 	takenAt time.Time
 	stored  bool
 }
@@ -30,9 +32,21 @@ func newStream() *stream { return &stream{urgent: make(chan struct{}, 1), takenA
 
 // put never blocks. All but the middle of a reply is urgent: its first words, its end, and any other news.
 func (s *stream) put(u agent.Update) {
+	s.add(u)
+	if _, ok := u.(agent.Answered); ok {
+		runtime.Gosched() // The end is drawn before the reply is indexed, even if no other core is free.
+	}
+}
+
+func (s *stream) add(u agent.Update) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.pending.updates = append(s.pending.updates, u)
+	if words, ok := s.continuation(u); ok {
+		s.words.WriteString(words)
+	} else {
+		s.joinWords()
+		s.pending.updates = append(s.pending.updates, u)
+	}
 	if _, ok := u.(agent.Stored); ok {
 		s.stored = true
 	}
@@ -40,6 +54,27 @@ func (s *stream) put(u agent.Update) {
 	if _, progress := u.(agent.CallProgress); !progress && (!s.flowing || !midReply(u)) {
 		s.wake()
 	}
+}
+
+// continuation returns the words of an update that does no more than add to the last pending one.
+func (s *stream) continuation(u agent.Update) (string, bool) {
+	if len(s.pending.updates) == 0 {
+		return "", false
+	}
+	last, lastOK := onlyWords(s.pending.updates[len(s.pending.updates)-1])
+	next, nextOK := onlyWords(u)
+	return next.Text, lastOK && nextOK && next.Index == last.Index && next.Kind == last.Kind
+}
+
+func (s *stream) joinWords() {
+	if s.words.Len() == 0 {
+		return
+	}
+	last := &s.pending.updates[len(s.pending.updates)-1]
+	delta := (*last).(agent.Delta)
+	delta.Text += s.words.String()
+	*last = delta
+	s.words.Reset()
 }
 
 func midReply(u agent.Update) bool {
@@ -83,11 +118,11 @@ func (s *stream) wait(pace, rest time.Duration) {
 
 func (s *stream) take() batch {
 	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.joinWords()
 	b := s.pending
 	s.pending, s.takenAt = batch{}, time.Now()
 	s.flowing = len(b.updates) > 0 && midReply(b.updates[len(b.updates)-1])
-	s.mu.Unlock()
-	b.updates = merged(b.updates)
 	return b
 }
 
@@ -97,37 +132,14 @@ func (s *stream) anyStored() bool {
 	return s.stored
 }
 
-// merged joins each run of deltas that only add words to one block.
-func merged(updates []agent.Update) []agent.Update {
-	var out []agent.Update
-	for i := 0; i < len(updates); {
-		first, ok := onlyWords(updates[i])
-		if !ok {
-			out, i = append(out, updates[i]), i+1
-			continue
-		}
-		var text strings.Builder
-		for ; i < len(updates); i++ {
-			next, ok := onlyWords(updates[i])
-			if !ok || next.Index != first.Index || next.Kind != first.Kind {
-				break
-			}
-			text.WriteString(next.Text)
-		}
-		first.Text = text.String()
-		out = append(out, first)
-	}
-	return out
-}
-
 func onlyWords(u agent.Update) (agent.Delta, bool) {
 	d, ok := u.(agent.Delta)
 	words := d.Kind == agent.BlockText || d.Kind == agent.BlockReasoning
 	return d, ok && words && d.Signature == "" && d.Redacted == nil && d.Stop == "" && d.Usage == agent.Usage{}
 }
 
-// pace is the time between frames of a flowing reply. Bubble Tea parses and compares every cell of a frame
-// that has changed, so a larger screen is drawn less often, for the same share of a core.
+// pace is the time between frames of a flowing reply. Bubble Tea parses and compares every cell of the rows
+// that scroll, so a larger screen is drawn less often, for the same share of a core.
 func pace(width, height int) time.Duration {
 	const perCell = 12 * time.Microsecond
 	return min(max(time.Duration(width*height)*perCell, time.Second/30), time.Second/15)

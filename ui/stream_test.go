@@ -28,7 +28,14 @@ func TestMergedDeltasAssembleToTheSameReply(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		updates := rapid.SliceOf(delta).Draw(t, "deltas")
-		if got, want := assemble(merged(updates)), assemble(updates); !reflect.DeepEqual(got, want) {
+		s := newStream()
+		var taken []agent.Update
+		for _, u := range updates {
+			if s.put(u); rapid.IntRange(0, 5).Draw(t, "frame") == 0 {
+				taken = append(taken, s.take().updates...)
+			}
+		}
+		if got, want := assemble(append(taken, s.take().updates...)), assemble(updates); !reflect.DeepEqual(got, want) {
 			t.Fatalf("got %+v, want %+v", got, want)
 		}
 	})
@@ -55,7 +62,7 @@ func TestOnlyTheMiddleOfAReplyWaitsForAFrame(t *testing.T) {
 			t.Fatal("the middle of a reply wakes the screen")
 		}
 	}
-	if !wakes(agent.Delta{Stop: agent.StopEndTurn}) {
+	if !wakes(agent.Answered{}) {
 		t.Error("the end waits")
 	}
 	if updates := s.take().updates; len(updates) != 2 {

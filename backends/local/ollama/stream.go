@@ -18,7 +18,7 @@ type stream struct {
 	called, done, left bool
 }
 
-func (s *stream) chunk(c api.ChatResponse) error {
+func (s *stream) chunk(c chunk) error {
 	if s.done {
 		return errLeft
 	}

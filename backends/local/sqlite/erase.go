@@ -10,6 +10,7 @@ import (
 // erase is a write that removes the deleted text from the files too. What it writes is in proportion to what
 // is deleted, but it reads the file once.
 func (s *Store) erase(ctx context.Context, work func(*txn) error) error {
+	defer s.decoded.forget()
 	isScratch := s.anchor != nil
 	err := s.write(ctx, func(tx *txn) error {
 		steps := []func(*txn) error{work, dropStaleWords}

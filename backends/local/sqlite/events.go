@@ -3,7 +3,6 @@ package sqlite
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -14,16 +13,16 @@ import (
 const selectEvents = `SELECT e.seq, s.id, e.id, coalesce(o.state, e.state), coalesce(o.reason, e.reason), e.body
 	FROM events e JOIN sessions s ON s.seq = e.session LEFT JOIN events o ON o.seq = e.origin `
 
-func scanEvent(row scanner) (p placed[agent.Event], err error) {
+func (t *txn) scanEvent(row scanner) (p placed[agent.Event], err error) {
 	var (
 		ref        agent.EventRef
 		extraction agent.Extraction
-		body       []byte
+		body       string
 	)
 	if err := row.Scan(&p.seq, &ref.Session, &ref.ID, &extraction.State, &extraction.Reason, &body); err != nil {
 		return p, err
 	}
-	if err := json.Unmarshal(body, &p.value); err != nil {
+	if p.value, err = t.decoded.decode(body); err != nil {
 		return p, fmt.Errorf("stored event %q is damaged: %w", ref.ID, err)
 	}
 	p.value.Session, p.value.ID, p.value.Extraction = ref.Session, ref.ID, extraction
@@ -31,7 +30,7 @@ func scanEvent(row scanner) (p placed[agent.Event], err error) {
 }
 
 func findEvent(tx *txn, ref agent.EventRef) (placed[agent.Event], error) {
-	p, err := scanEvent(tx.row(selectEvents+`WHERE s.id = ? AND e.id = ?`, ref.Session, ref.ID))
+	p, err := tx.scanEvent(tx.row(selectEvents+`WHERE s.id = ? AND e.id = ?`, ref.Session, ref.ID))
 	return p, orNotFound(err, "event", ref.ID)
 }
 
@@ -43,7 +42,7 @@ func (s *Store) Events(ctx context.Context, q agent.EventQuery) (agent.Page[agen
 		query += ` AND s.id = :session`
 	}
 	return fetch(ctx, s, func(tx *txn) (agent.Page[agent.Event], error) {
-		return listPage(tx, q.Paging, scanEvent, query+` ORDER BY e.seq DESC`,
+		return listPage(tx, q.Paging, tx.scanEvent, query+` ORDER BY e.seq DESC`,
 			sql.Named("session", q.Session), sql.Named("role", q.Role), sql.Named("text", terms.Fold(q.Text)))
 	})
 }
@@ -66,7 +65,7 @@ func (s *Store) DeleteEvent(ctx context.Context, ref agent.EventRef) error {
 		if err := tx.exec(`DELETE FROM notes WHERE session_id = ? AND body ->> '$.event.id' = ?`, ref.Session, ref.ID); err != nil {
 			return err
 		}
-		first, err := scanEvent(tx.row(selectEvents+`WHERE e.session = ? AND coalesce(e.item, e.withheld) IS NOT NULL ORDER BY e.seq LIMIT 1`, session))
+		first, err := tx.scanEvent(tx.row(selectEvents+`WHERE e.session = ? AND coalesce(e.item, e.withheld) IS NOT NULL ORDER BY e.seq LIMIT 1`, session))
 		if err != nil && !errors.Is(err, sql.ErrNoRows) {
 			return err
 		}

@@ -39,7 +39,7 @@ func (v verdict) apply(tx *txn) error {
 // exchange returns the events from the user's last message to the reply.
 func (v verdict) exchange(tx *txn) (events []placed[agent.Event], err error) {
 	err = tx.each(func(row scanner) (bool, error) {
-		e, err := scanEvent(row)
+		e, err := tx.scanEvent(row)
 		events = append(events, e)
 		return e.value.Role != agent.RoleUser || len(e.value.BlocksOf(agent.BlockResult)) > 0, err
 	}, selectEvents+`WHERE e.session = ? AND e.seq <= ? ORDER BY e.seq DESC`, v.session, v.reply)

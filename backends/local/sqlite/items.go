@@ -105,7 +105,7 @@ func loadItem(tx *txn, k key) (agent.Hit, error) {
 		}
 		return hit, err
 	}
-	p, err := scanEvent(tx.row(selectEvents+`WHERE e.seq = (SELECT owner FROM items WHERE key = ?)`, k))
+	p, err := tx.scanEvent(tx.row(selectEvents+`WHERE e.seq = (SELECT owner FROM items WHERE key = ?)`, k))
 	e := p.value
 	return agent.Hit{Kind: agent.HitEvent, ID: string(e.ID), Session: e.Session, Role: e.Role, Text: spoken(e), Time: e.Time}, err
 }

@@ -91,7 +91,7 @@ func (s *Store) SearchPassages(ctx context.Context, text string, limit int) (fou
 			list.add(scored{k, score / (1 + meaningWeight)})
 		}
 		for _, best := range list.best() {
-			p, err := scanEvent(tx.row(selectEvents+`WHERE e.seq = (SELECT owner FROM items WHERE key = ?)`, best.key))
+			p, err := tx.scanEvent(tx.row(selectEvents+`WHERE e.seq = (SELECT owner FROM items WHERE key = ?)`, best.key))
 			if errors.Is(err, sql.ErrNoRows) {
 				continue // The cache of vectors is ahead of this snapshot.
 			}

@@ -26,7 +26,7 @@ func (s *Store) Claim(ctx context.Context) (release func(), err error) {
 // NextJob implements [extract.Queue].
 func (s *Store) NextJob(ctx context.Context, limit int) (extract.Job, error) {
 	return fetch(ctx, s, func(tx *txn) (job extract.Job, err error) {
-		events, err := all(tx, scanEvent, `WITH oldest AS (SELECT session, seq FROM events WHERE state = 'pending' ORDER BY seq LIMIT 1) `+
+		events, err := all(tx, tx.scanEvent, `WITH oldest AS (SELECT session, seq FROM events WHERE state = 'pending' ORDER BY seq LIMIT 1) `+
 			selectEvents+`WHERE e.session = (SELECT session FROM oldest) AND e.seq >= (SELECT seq FROM oldest) AND +e.state = 'pending'
 			ORDER BY e.seq LIMIT ?`, limit)
 		if err != nil || len(events) == 0 {

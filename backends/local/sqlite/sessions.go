@@ -84,7 +84,7 @@ func (s *Store) ForkSession(ctx context.Context, id agent.SessionID, through age
 }
 
 func copyEvents(tx *txn, from, to agent.SessionID, last int64) error {
-	events, err := all(tx, scanEvent, selectEvents+`WHERE s.id = ? AND e.seq <= ? ORDER BY e.seq`, from, last)
+	events, err := all(tx, tx.scanEvent, selectEvents+`WHERE s.id = ? AND e.seq <= ? ORDER BY e.seq`, from, last)
 	if err != nil {
 		return err
 	}

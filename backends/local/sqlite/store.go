@@ -36,6 +36,7 @@ type Store struct {
 	locks      locker
 	changes    *changes
 	vectors    vectorCache
+	decoded    decodedEvents
 	statements statements
 	anchor     *sql.Conn // keeps a scratch database alive
 }

@@ -13,6 +13,7 @@ type txn struct {
 	tx       *sql.Tx
 	prepared map[string]*sql.Stmt
 	kept     *statements
+	decoded  *decodedEvents
 }
 
 type scanner interface{ Scan(into ...any) error }
@@ -28,7 +29,7 @@ func (s *Store) transact(ctx context.Context, options *sql.TxOptions, work func(
 	}
 	defer tx.Rollback()
 	// Cancelling ctx ends the transaction; watching it in every statement too would cost a goroutine each.
-	t := &txn{context.WithoutCancel(ctx), tx, map[string]*sql.Stmt{}, &s.statements}
+	t := &txn{context.WithoutCancel(ctx), tx, map[string]*sql.Stmt{}, &s.statements, &s.decoded}
 	if err := work(t); err != nil {
 		return s.explain(ctx, err)
 	}

@@ -149,9 +149,11 @@ func (t *turn) report(update agent.Update) {
 			return // It would be stale, and there is no end to it.
 		}
 	}
-	if e := invocation.EventOf(update); e.Type != "" {
-		t.queue = append(t.queue, e)
+	e := invocation.EventOf(update)
+	if e.Type == "" {
+		return
 	}
+	t.queue = append(t.queue, e)
 	if _, words := update.(agent.Delta); words {
 		signal(t.news, struct{}{})
 	} else {
