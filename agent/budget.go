@@ -65,12 +65,17 @@ func sizeOfTools(tools []ToolSpec) (size int) {
 }
 
 // shortenResults returns the messages with no tool result over limit bytes, and whether any was.
+// They may share their blocks with the ones given.
 func shortenResults(messages []Message, limit int) (_ []Message, shortened bool) {
+	tooLong := func(b Block) bool { return b.Kind == BlockResult && len(b.Text) > limit }
 	messages = slices.Clone(messages)
 	for i, m := range messages {
+		if !slices.ContainsFunc(m.Blocks, tooLong) {
+			continue
+		}
 		messages[i].Blocks = slices.Clone(m.Blocks)
 		for j, b := range m.Blocks {
-			if b.Kind == BlockResult && len(b.Text) > limit {
+			if tooLong(b) {
 				kept := Prefix(b.Text, limit)
 				messages[i].Blocks[j].Text = fmt.Sprintf("%s\n[Shortened to fit: %d of %d bytes shown.]", kept, len(kept), len(b.Text))
 				shortened = true

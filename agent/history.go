@@ -21,10 +21,11 @@ func (x exchange) messages() []Message {
 // past returns the exchange as a later turn sends it: without the thinking that no provider wants back.
 func (x exchange) past(resultLimit int) []Message {
 	messages, _ := shortenResults(x.messages(), resultLimit)
-	for i := range messages {
-		messages[i].Blocks = slices.DeleteFunc(messages[i].Blocks, func(block Block) bool {
-			return block.Kind == BlockReasoning && !block.sealed()
-		})
+	unwanted := func(b Block) bool { return b.Kind == BlockReasoning && !b.sealed() }
+	for i, m := range messages {
+		if slices.ContainsFunc(m.Blocks, unwanted) {
+			messages[i].Blocks = slices.DeleteFunc(slices.Clone(m.Blocks), unwanted)
+		}
 	}
 	return messages
 }
@@ -118,7 +119,7 @@ func compose(r Recipe, setup Setup, model string, current exchange, older []exch
 	}
 	own, _ := shortenResults(current.messages(), r.ResultLimit)
 	if recalled != "" {
-		own[0].Blocks = slices.Insert(own[0].Blocks, 0, TextBlock(recalled))
+		own[0].Blocks = slices.Concat([]Block{TextBlock(recalled)}, own[0].Blocks)
 	}
 	info := ModelInfo{Name: model, Tools: len(setup.Tools) > 0, Vision: setup.Vision}
 	return Request{System: setup.System, Tools: setup.Tools, Window: r.Window, Messages: ValidHistory(append(messages, own...), info)}

@@ -161,7 +161,7 @@ func TestAnotherAgentsSessionIsContinuedInAFork(t *testing.T) {
 	w.acme.onServer(agent.Backlog{})
 	w.acme.had("foreign", "a question", "an answer")
 	w.opts.Session = "foreign"
-	term := w.start(80, 24)
+	term := w.start(80, 50)
 	term.press("go on", enter, "again", enter)
 	term.sees("you continue in a fork", "Twice.")
 	counts := map[agent.SessionID]int{}

@@ -20,7 +20,11 @@ func (l *list[T]) load() tea.Cmd {
 	}
 	ctx, cancel := context.WithCancel(l.ctx)
 	f.cancel = cancel
-	fetch, epoch, paging := f.fetch, f.epoch, agent.Paging{Cursor: cursor, Limit: max(pageSize, l.h+2*lookahead)}
+	fetch, epoch, paging := f.fetch, f.epoch, agent.Paging{Cursor: cursor, Limit: l.h + 2*lookahead}
+	// A short list is read whole, so that its count is exact. Of a long one, a change needs only the top in view.
+	if cursor != "" || f.top > 0 || !f.answered || len(f.rows) <= pageSize {
+		paging.Limit = max(paging.Limit, pageSize)
+	}
 	return func() tea.Msg {
 		page, err := fetch.filled(ctx, paging)
 		return answer(func() tea.Cmd {

@@ -134,6 +134,7 @@ func TestAStreamedSessionLooksAsItDoesReopened(t *testing.T) {
 			reopened.Lines()
 			events = events[:cut]
 		}
+		live.room = noRoom // It only scrolls the view.
 		for more := true; more; {
 			if got, want := live.Lines(), reopened.Lines(); !slices.Equal(got, want) {
 				t.Fatalf("streamed:\n%s\nreopened:\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))

@@ -36,7 +36,7 @@ func (m *Model) Following() bool { return m.following }
 
 // Scroll moves the view down by some lines, or up if they are negative.
 func (m *Model) Scroll(lines int) {
-	if m.layout() == nil || lines == 0 {
+	if m.layout() == nil || lines == 0 || lines > 0 && m.following {
 		return
 	}
 	m.upward = lines < 0
@@ -72,15 +72,21 @@ func (m *Model) layout() []span {
 	if !m.following {
 		m.findBookmark()
 		if spans, more := m.forward(m.top, height); more {
-			m.top = spans[0].position
+			m.top, m.room = spans[0].position, noRoom
 			return spans
 		}
 		m.following, m.bookmark = true, nil
 	}
-	m.top = m.back(position{item: m.last, piece: m.pieces(m.last)}, height)
+	if spans := m.aboveRoom(height); spans != nil {
+		return spans
+	}
+	m.top = m.back(m.end(), height)
 	spans, _ := m.forward(m.top, height)
 	return spans
 }
+
+// end is the position after the last line.
+func (m *Model) end() position { return position{item: m.last, piece: m.pieces(m.last)} }
 
 // forward returns n lines from a position on, and whether more follow.
 func (m *Model) forward(p position, n int) (spans []span, more bool) {
@@ -135,6 +141,9 @@ func (m *Model) Resize(w, h int) {
 	}
 	if w != m.width && !m.following && m.bookmark == nil && m.top.line > 0 {
 		m.bookmark = newBookmark(m.draw(m.top.item, m.top.piece), m.top.line)
+	}
+	if w != m.width {
+		m.room = noRoom
 	}
 	m.width, m.height, m.frame = w, h, nil
 }

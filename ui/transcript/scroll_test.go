@@ -172,3 +172,29 @@ func TestTheSelectionVisitsEveryMessageInView(t *testing.T) {
 		t.Error("not following after the last message")
 	}
 }
+
+func TestAReplyIsWrittenIntoTextThatStandsStill(t *testing.T) {
+	m := open(50, 30, chat(0, 40)...)
+	m.Lines()
+	m.Apply(agent.Stored{Event: said("question", "Why is that?")})
+	asked := func() int {
+		return slices.IndexFunc(rows(m), func(row string) bool { return strings.Contains(row, "Why is that?") })
+	}
+	at := asked()
+	if at < 5 || at >= 15 {
+		t.Fatalf("the message is in row %d of:\n%s", at, screen(m))
+	}
+	for line := range strings.Lines(numbered("- first %d\n", 12)) {
+		m.Apply(words(line))
+		if m.Scroll(1); asked() != at || !m.Following() {
+			t.Fatalf("the view moved to:\n%s", screen(m))
+		}
+	}
+	if m.Scroll(-2); asked() != at+2 {
+		t.Errorf("two lines up gave:\n%s", screen(m))
+	}
+	m.Apply(words(numbered("- second %d\n", 50)))
+	if last := rows(m)[29]; !strings.Contains(last, "second 49") {
+		t.Errorf("a long reply ends with %q", last)
+	}
+}

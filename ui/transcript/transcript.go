@@ -27,6 +27,7 @@ type Model struct {
 	width, height int
 	top           position // of the view; while following, as it was last drawn
 	following     bool
+	room          room
 	upward        bool // the last scroll was toward older messages
 	bookmark      *bookmark
 	goal          goal

@@ -114,7 +114,9 @@ func (m *Model) store(e agent.Event) {
 		m.dropDrafts()
 		m.stopWaiting()
 	case agent.RoleUser:
-		m.wait("Preparing")
+		if m.wait("Preparing"); m.following && m.height >= minRoomyHeight {
+			m.room = roomWanted
+		}
 	}
 	m.changed()
 }

@@ -4,12 +4,13 @@ import (
 	"database/sql"
 	"fmt"
 	"math"
+	"slices"
 
 	"alcove/agent"
 )
 
 const (
-	defaultPageSize = 100
+	defaultPageSize = 50
 	maxPageSize     = 10_000
 )
 
@@ -36,21 +37,21 @@ func listPage[T any](tx *txn, p agent.Paging, scan func(scanner) (placed[T], err
 	}
 	args = append(args, sql.Named("time", below.time), sql.Named("seq", below.seq), sql.Named("limit", size+1))
 	// For a bare parameter in a limit, SQLite prepares the query again at every run.
-	rows, err := all(tx, scan, query+` LIMIT :limit + 0`, args...)
+	var last position
+	err = tx.each(func(row scanner) (bool, error) {
+		if len(page.Items) == size {
+			page.Next = fmt.Sprintf("%d.%d", last.time, last.seq)
+			return false, nil
+		}
+		if len(page.Items) == 1 { // There are likely to be more.
+			page.Items = slices.Grow(page.Items, min(size, defaultPageSize)-1)
+		}
+		next, err := scan(row)
+		page.Items, last = append(page.Items, next.value), next.position
+		return true, err
+	}, query+` LIMIT :limit + 0`, args...)
 	if err != nil {
-		return page, err
+		return agent.Page[T]{}, err
 	}
-	if len(rows) > size {
-		rows = rows[:size]
-		page.Next = fmt.Sprintf("%d.%d", rows[size-1].time, rows[size-1].seq)
-	}
-	page.Items = unplace(rows)
 	return page, nil
-}
-
-func unplace[T any](rows []placed[T]) (values []T) {
-	for _, row := range rows {
-		values = append(values, row.value)
-	}
-	return values
 }

@@ -20,6 +20,9 @@ import (
 // busyTimeout is how long a write waits for another process's. It outlasts a large import.
 const busyTimeout = 2 * time.Minute
 
+// keptConnections serve a turn and the panes at once. A new one reads the schema and prepares every query again.
+const keptConnections = 5
+
 // A Store is one scope's memory and journal. Any number of processes may have its file open.
 type Store struct {
 	db       *sql.DB
@@ -115,6 +118,7 @@ func connect(path string, options url.Values, scope agent.Scope) (*Store, error)
 	if err != nil {
 		return nil, err
 	}
+	db.SetMaxIdleConns(keptConnections)
 	return &Store{
 		db: db, path: path, scope: scope, embedTimeout: searchEmbedTimeout, writing: make(chan struct{}, 1),
 		statements: statements{seen: map[string]*sql.Stmt{}},
