@@ -5,10 +5,9 @@ import (
 	"os"
 
 	"alcove/internal/cli"
-	"alcove/internal/startup"
+	_ "alcove/internal/startup/hold"
 )
 
 func main() {
-	startup.End()
 	os.Exit(cli.Main())
 }

@@ -15,6 +15,7 @@ import (
 	"alcove/agent/agenttest"
 	"alcove/backends/mcp"
 	"alcove/backends/mcp/mcptest"
+	_ "alcove/internal/startup/hold" // so that the library starts as it does in the program
 )
 
 // roles are programs that the test binary can be, by its first argument.

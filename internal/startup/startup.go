@@ -1,12 +1,31 @@
-// Package startup holds the garbage collector back while the program starts. The libraries' initialisers
-// allocate about 12 MB, which would take three collections and a sixth of the start-up time.
-//
-// Go initialises packages in the order of their paths once their imports are ready. This one imports nothing,
-// not even runtime/debug, so that it comes first.
+// Package startup puts off the package initialisers of libraries that most runs never use. They would take 14 ms
+// and 6 MiB. Go has no call for this, so the package works on the runtime's own records.
 package startup
 
-// ballast counts as live, so that the next collection is as far off again. Its pages are never touched.
-var ballast = make([]byte, 12<<20) //nolint:unused // Being there is its use.
+import "sync"
 
-// End lets the collector work as usual.
-func End() { ballast = nil }
+// held are the AWS SDK's initialisers that have yet to run, in order.
+var held []*task
+
+// Hold keeps the runtime from running the initialisers. Only package hold is early enough to call it.
+func Hold() {
+	for _, t := range awsTasks {
+		if t.claim() {
+			held = append(held, t)
+		}
+	}
+	for _, t := range unusedTasks {
+		t.claim()
+	}
+}
+
+var awsOnce sync.Once
+
+// AWS must be called before a client of an AWS service is made.
+func AWS() {
+	awsOnce.Do(func() {
+		for _, t := range held {
+			t.run()
+		}
+	})
+}

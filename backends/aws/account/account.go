@@ -19,6 +19,7 @@ import (
 	"github.com/aws/smithy-go/logging"
 
 	"alcove/agent"
+	"alcove/internal/startup"
 )
 
 // Config chooses an account. Empty fields leave the choice to the SDK's variables and files.
@@ -80,6 +81,7 @@ func (a *Account) load(ctx context.Context) (aws.Config, error) {
 	if a.loaded != nil {
 		return *a.loaded, nil
 	}
+	startup.AWS() // Every client is made from what this returns.
 	cfg, err := a.read(ctx)
 	if missing, ok := errors.AsType[config.SharedConfigProfileNotExistError](err); ok {
 		return cfg, &agent.Fault{

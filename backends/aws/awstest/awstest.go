@@ -5,6 +5,9 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"alcove/internal/startup"
+	_ "alcove/internal/startup/hold" // so that the SDK starts as it does in the program
 )
 
 // What the environment holds.
@@ -19,6 +22,7 @@ const (
 // Env returns the variables, as NAME=value, that send every AWS service to a loopback URL with fake keys.
 // They are for a process that inherits no other AWS variable.
 func Env(url string) []string {
+	startup.AWS() // for a test that makes a client without an account
 	return []string{
 		"AWS_ENDPOINT_URL=" + url,
 		// The SDK makes the clients that fetch credentials before it reads the variable above.
