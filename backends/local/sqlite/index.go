@@ -83,6 +83,26 @@ func (s *Store) currentEmbedder(ctx context.Context) (int64, error) {
 	return seq, err
 }
 
+// catchUp embeds the newest batch for a search. Searches that run at once would each embed the same one,
+// so one that has waited for another's batch makes do with it.
+func (s *Store) catchUp(ctx context.Context, embedder int64, f filter) error {
+	before := s.caughtUp.Load()
+	select {
+	case s.catchingUp <- struct{}{}:
+		defer func() { <-s.catchingUp }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if s.caughtUp.Load() != before {
+		return nil
+	}
+	count, err := s.embedNewest(ctx, embedder, f)
+	if err == nil && count > 0 {
+		s.caughtUp.Add(1)
+	}
+	return err
+}
+
 // embedNewest embeds one batch of the items that lack a vector of the embedder, and returns its size.
 func (s *Store) embedNewest(ctx context.Context, embedder int64, f filter) (int, error) {
 	var (

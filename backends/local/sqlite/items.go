@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -28,10 +29,13 @@ type entry struct {
 }
 
 func newEntry(text string, at time.Time) entry {
-	words := slices.Collect(terms.Words(text))
-	t := traitsOf(text, words)
-	slices.Sort(words)
-	return entry{strings.Join(append(slices.Compact(words), dateTerms(at)...), " "), t, labelOf(text)}
+	count, distinct := 0, map[string]bool{}
+	for word := range terms.Words(text) {
+		count++
+		distinct[word] = true
+	}
+	words := slices.Sorted(maps.Keys(distinct))
+	return entry{strings.Join(append(words, dateTerms(at)...), " "), traitsOf(text, words, count), labelOf(text)}
 }
 
 type item struct {

@@ -106,7 +106,7 @@ func (s *Store) meaningOf(ctx context.Context, text string, f filter) (meaning, 
 	if err != nil {
 		return meaning{}, err
 	}
-	if _, err := s.embedNewest(ctx, embedder, f); err != nil {
+	if err := s.catchUp(ctx, embedder, f); err != nil {
 		return meaning{}, err
 	}
 	vectors, err := s.embed(ctx, agent.ForQuery, []string{ends(text, maxEmbedBytes/2)})

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -195,4 +197,35 @@ func TestSearchFallsBackToKeywordsAndSaysWhy(t *testing.T) {
 			t.Errorf("got %+v, want one hit and %q", got, want)
 		}
 	}
+}
+
+func TestSearchesAtOnceEmbedEachItemOnce(t *testing.T) {
+	embedder := &countingEmbedder{}
+	s := open(t, newPath(t), embedder)
+	sayApart(t, s, "a kayak", "a bicycle", "a tent")
+	var searches sync.WaitGroup
+	for range 8 {
+		searches.Go(func() {
+			if r, err := s.Search(t.Context(), agent.Query{Text: "kayak"}); err != nil || r.Limitation != "" || len(r.Hits) != 3 {
+				t.Errorf("got %+v, %v", r, err)
+			}
+		})
+	}
+	searches.Wait()
+	if got := embedder.documents.Load(); got != 3 {
+		t.Errorf("three items were embedded %d times", got)
+	}
+}
+
+// A countingEmbedder is slow enough for searches to overlap, and finds all texts alike.
+type countingEmbedder struct{ documents atomic.Int64 }
+
+func (*countingEmbedder) Name(context.Context) (string, error) { return "counting", nil }
+
+func (e *countingEmbedder) Embed(_ context.Context, purpose agent.Purpose, texts []string) ([][]float32, error) {
+	if purpose == agent.ForDocument {
+		e.documents.Add(int64(len(texts)))
+		time.Sleep(20 * time.Millisecond)
+	}
+	return slices.Repeat([][]float32{{1, 0}}, len(texts)), nil
 }

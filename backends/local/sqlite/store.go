@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"alcove/agent"
@@ -20,12 +21,10 @@ import (
 // busyTimeout is how long a write waits for another process's. It outlasts a large import.
 const busyTimeout = 2 * time.Minute
 
-// keptConnections serve a turn and the panes at once. A new one reads the schema and prepares every query again.
-const keptConnections = 5
-
 // A Store is one scope's memory and journal. Any number of processes may have its file open.
 type Store struct {
 	db       *sql.DB
+	pool     pool
 	path     string
 	scope    agent.Scope
 	embedder agent.Embedder
@@ -36,6 +35,8 @@ type Store struct {
 	spoolBatchBytes int
 
 	writing    chan struct{} // holds a token during a write, so that this process's writers queue and do not poll
+	catchingUp chan struct{} // holds a token while a search embeds
+	caughtUp   atomic.Int64  // counts the batches that searches have embedded
 	locks      locker
 	changes    *changes
 	vectors    vectorCache
@@ -118,9 +119,9 @@ func connect(path string, options url.Values, scope agent.Scope) (*Store, error)
 	if err != nil {
 		return nil, err
 	}
-	db.SetMaxIdleConns(keptConnections)
 	return &Store{
-		db: db, path: path, scope: scope, embedTimeout: searchEmbedTimeout, writing: make(chan struct{}, 1),
+		db: db, pool: newPool(db), path: path, scope: scope, embedTimeout: searchEmbedTimeout,
+		writing: make(chan struct{}, 1), catchingUp: make(chan struct{}, 1),
 		statements: statements{seen: map[string]*sql.Stmt{}},
 	}, nil
 }
@@ -134,6 +135,7 @@ func (s *Store) ready(ctx context.Context) (*Store, error) {
 
 // Close releases the file. Session locks end with their own unlock functions.
 func (s *Store) Close() error {
+	s.pool.stop()
 	err := s.changes.close()
 	if s.anchor != nil {
 		err = errors.Join(err, s.anchor.Close())

@@ -30,8 +30,9 @@ func (t traits) has(flag traits) bool { return t&flag != 0 }
 
 const questionMarks = "?？؟"
 
-func traitsOf(text string, words []string) traits {
-	t := min(traits(bits.Len(uint(len(words)))), asks-1)
+// traitsOf takes the text's distinct words, and how many it has in all.
+func traitsOf(text string, words []string, count int) traits {
+	t := min(traits(bits.Len(uint(count))), asks-1)
 	set := func(flag traits, on bool) {
 		if on {
 			t |= flag

@@ -27,6 +27,7 @@ func (s *Store) transact(ctx context.Context, options *sql.TxOptions, work func(
 	if err != nil {
 		return s.explain(ctx, err)
 	}
+	defer s.pool.used()
 	defer tx.Rollback()
 	// Cancelling ctx ends the transaction; watching it in every statement too would cost a goroutine each.
 	t := &txn{context.WithoutCancel(ctx), tx, map[string]*sql.Stmt{}, &s.statements, &s.decoded}

@@ -55,6 +55,9 @@ func yieldPairs(run []rune, yield func(string) bool) bool {
 }
 
 func normalize(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return strings.ToLower(text)
+	}
 	bare := strings.Map(func(r rune) rune {
 		if 0x300 <= r && r <= 0x36f || 0xfe00 <= r && r <= 0xfe0f { // accents and variation selectors
 			return -1
