@@ -35,7 +35,7 @@ func (w *Workspace) Extract(ctx context.Context, report func(Progress)) (done Ex
 // another goroutine and must not block.
 func (w *Workspace) StartBackground(report func(Activity)) {
 	w.background.start(func(ctx context.Context) {
-		err := contain(func() error {
+		err := Contain(func() error {
 			_, err := w.Extract(ctx, func(p Progress) { report(Activity{Progress: p}) })
 			return err
 		})

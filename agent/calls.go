@@ -62,7 +62,7 @@ func (t *Turn) runCalls(ctx context.Context, calls []Block, stop StopReason) err
 	for i, call := range calls {
 		results[i] = resultFor(call, OutcomeUnknown, unknownOutcome) // It stands if there is a bug.
 		running.Go(func() {
-			bugs[i] = contain(func() error {
+			bugs[i] = Contain(func() error {
 				results[i], shown[i] = t.shelve(ctx, t.settle(ctx, call, stop, note), t.budget.share(len(calls)))
 				if len(calls) > 1 {
 					_ = note(results[i]) // The journal still says "unknown", and the event below has the result.

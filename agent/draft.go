@@ -56,7 +56,7 @@ func (d *draft) flush() {
 	if len(pending) == 0 {
 		return
 	}
-	if contain(func() error { return d.journal.Note(d.ctx, Note{d.event, pending}) }) != nil {
+	if Contain(func() error { return d.journal.Note(d.ctx, Note{d.event, pending}) }) != nil {
 		// The next batch tries again. If the fault lasts, storing the reply reports it.
 		d.mu.Lock()
 		defer d.mu.Unlock()

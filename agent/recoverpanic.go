@@ -7,9 +7,9 @@ import (
 	"strings"
 )
 
-// contain makes an error of a panic. A turn and its helpers run on goroutines of their own, where a panic would
+// Contain makes an error of a panic. A turn and its helpers run on goroutines of their own, where a panic would
 // end the process with the terminal still in raw mode, and with it every other turn of a server.
-func contain(work func() error) (err error) {
+func Contain(work func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = &Fault{What: fmt.Sprintf("alcove has a bug: %v, at %s", cause, panicSite()), Fix: "report it with this message; what was stored is safe"}

@@ -65,7 +65,7 @@ func (t *Turn) Run(ctx context.Context, report func(Update)) (Result, error) {
 	}
 	t.timeline.began = time.Now()
 	t.witness.begin(t.retry)
-	err := contain(func() error { return t.run(ctx) })
+	err := Contain(func() error { return t.run(ctx) })
 	if err != nil && ctx.Err() != nil {
 		err = ctx.Err()
 	}

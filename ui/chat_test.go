@@ -64,6 +64,11 @@ func TestFailureToStartIsReturned(t *testing.T) {
 		t.Errorf("a profile that cannot open: %v", err)
 	}
 	w = newWorld(t)
+	w.acme.opening = func(context.Context) error { panic("boom") }
+	if _, err := w.launch(vt.NewEmulator(80, 24)).quits(); err == nil || !strings.Contains(err.Error(), "has a bug: boom") {
+		t.Errorf("a panic while it opens: %v", err)
+	}
+	w = newWorld(t)
 	w.opts.Session = "nowhere"
 	if _, err := w.launch(vt.NewEmulator(80, 24)).quits(); !errors.Is(err, agent.ErrNotFound) {
 		t.Errorf("an unknown session: %v", err)

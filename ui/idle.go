@@ -11,7 +11,7 @@ const (
 	// idleAfter is how long nothing must happen before memory is given back.
 	idleAfter = 400 * time.Millisecond
 	// worthFreeing is how much must have been allocated since the last time, so that a pause in typing costs nothing.
-	worthFreeing = 6 << 20
+	worthFreeing = 3 << 20
 )
 
 // An idler gives unused memory back to the system once after each spell of work. Go would keep it for minutes,

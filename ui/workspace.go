@@ -76,14 +76,16 @@ func (m *model) openWorkspace(profile agent.Profile, modelName string, open func
 	w.ctx, w.cancel = context.WithCancel(m.root)
 	go func(o *opening) {
 		defer close(o.done)
-		if o.core, o.err = open(w.ctx, profile.Name); o.err != nil {
-			o.core = nil
-			return
-		}
-		if modelName != "" {
-			o.core.UseModel(modelName)
-		}
-		o.err = o.core.Recover(w.ctx)
+		o.err = agent.Contain(func() error {
+			core, err := open(w.ctx, profile.Name)
+			if err != nil {
+				return err
+			}
+			if o.core = core; modelName != "" {
+				core.UseModel(modelName)
+			}
+			return core.Recover(w.ctx)
+		})
 	}(w.opening)
 	return w
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/alecthomas/chroma/v3"
 	"github.com/alecthomas/chroma/v3/lexers"
@@ -19,6 +20,9 @@ const (
 	// resumeMark starts code that goes on from an earlier state. No code holds it, since none holds a control character.
 	resumeMark = "\x00\n"
 )
+
+// Keys wait while a pattern runs, and Chroma's own limit is two seconds.
+func init() { chroma.MatchTimeout = 250 * time.Millisecond }
 
 // A lexer is one of Chroma's that can go on where it stopped, which Chroma itself has no call for.
 type lexer struct {
@@ -72,7 +76,7 @@ func (l *lexer) resume(state *chroma.LexerState) error {
 	return nil
 }
 
-// counted adds the step limit to a rule. Some of Chroma's lexers loop for ever on input that they do not expect.
+// counted adds the step limit to a rule. Some of Chroma's lexers take a thousand steps a byte on input that they do not expect.
 func (l *lexer) counted(mutator chroma.Mutator) chroma.Mutator {
 	if _, ok := mutator.(chroma.LexerMutator); ok { // Chroma replaces these when it compiles the rules.
 		return mutator
