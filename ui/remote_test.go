@@ -157,13 +157,16 @@ func TestAServerIsOnlySaidToHaveNoRecordYet(t *testing.T) {
 
 func TestAnotherAgentsSessionIsContinuedInAFork(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, agenttest.Say("Once."), agenttest.Say("Twice."))
+	gate := make(chan struct{})
+	w := newWorld(t, agenttest.WaitFor(gate).Then(agenttest.Say("Once.")), agenttest.Say("Twice."))
 	w.acme.onServer(agent.Backlog{})
 	w.acme.had("foreign", "a question", "an answer")
 	w.opts.Session = "foreign"
-	term := w.start(80, 50)
+	term := w.start(80, 24)
 	term.press("go on", enter, "again", enter)
-	term.sees("you continue in a fork", "Twice.")
+	term.sees("queued again")
+	close(gate)
+	term.sees("you continue in a fork", "Twice.") // A queued message does not rise, so the notice stays in view.
 	counts := map[agent.SessionID]int{}
 	for _, e := range w.acme.stored() {
 		counts[e.Session]++

@@ -45,6 +45,9 @@ func (m *model) send() tea.Cmd {
 			return m.runWritten(parts[1], strings.TrimSpace(parts[2]))
 		}
 	}
+	if m.turn == nil && len(m.queue) == 0 {
+		m.session.transcript.MakeRoom()
+	}
 	m.queue, m.files = append(m.queue, outgoing{m.prompt.Take(), m.files}), nil
 	m.session.transcript.Follow()
 	return m.sendQueued()

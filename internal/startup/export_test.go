@@ -7,5 +7,5 @@ func Counts() (listed, linked, heldBack int) {
 			linked++
 		}
 	}
-	return listed, linked, len(held) + len(unusedTasks)
+	return listed, linked, len(held) + dropped
 }

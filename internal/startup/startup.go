@@ -4,8 +4,10 @@ package startup
 
 import "sync"
 
-// held are the AWS SDK's initialisers that have yet to run, in order.
-var held []*task
+var (
+	held    []*task // the AWS SDK's initialisers, in order
+	dropped int     // counts the others
+)
 
 // Hold keeps the runtime from running the initialisers. Only package hold is early enough to call it.
 func Hold() {
@@ -15,7 +17,9 @@ func Hold() {
 		}
 	}
 	for _, t := range unusedTasks {
-		t.claim()
+		if t.claim() {
+			dropped++
+		}
 	}
 }
 

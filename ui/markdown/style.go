@@ -46,7 +46,7 @@ func newStyle(t theme.Theme) *style {
 			chroma.NameBuiltin: secondary, chroma.NameAttribute: secondary,
 			chroma.LiteralString: success, chroma.GenericInserted: success,
 			chroma.LiteralNumber: warning, chroma.KeywordConstant: warning, chroma.NameConstant: warning,
-			chroma.NameDecorator: warning, chroma.LiteralStringEscape: warning,
+			chroma.NameDecorator: warning, chroma.LiteralDate: warning, chroma.LiteralStringEscape: warning,
 			chroma.NameException: danger, chroma.GenericDeleted: danger,
 			chroma.Comment: "3;" + muted, chroma.GenericPrompt: muted,
 			chroma.GenericHeading: "1", chroma.GenericSubheading: secondary,

@@ -134,7 +134,6 @@ func TestAStreamedSessionLooksAsItDoesReopened(t *testing.T) {
 			reopened.Lines()
 			events = events[:cut]
 		}
-		live.room = noRoom // It only scrolls the view.
 		for more := true; more; {
 			if got, want := live.Lines(), reopened.Lines(); !slices.Equal(got, want) {
 				t.Fatalf("streamed:\n%s\nreopened:\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
@@ -226,6 +225,7 @@ func TestEveryFrameIsExactAndInert(t *testing.T) {
 					func() { m.Reveal(rapid.SampledFrom(all).Draw(t, "event").ID) },
 					func() { m.Remove(rapid.SampledFrom(all).Draw(t, "event").ID) },
 					func() { m.SetFocused(!m.focused) },
+					m.MakeRoom,
 					func() { m.SetTheme(theme.New(false)) },
 					func() { m.Notice(text(t)) },
 					func() { m.EndTurn(&agent.Fault{What: text(t), Fix: text(t)}) },

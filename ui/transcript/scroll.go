@@ -72,7 +72,7 @@ func (m *Model) layout() []span {
 	if !m.following {
 		m.findBookmark()
 		if spans, more := m.forward(m.top, height); more {
-			m.top, m.room = spans[0].position, noRoom
+			m.top, m.room = spans[0].position, room{}
 			return spans
 		}
 		m.following, m.bookmark = true, nil
@@ -143,7 +143,7 @@ func (m *Model) Resize(w, h int) {
 		m.bookmark = newBookmark(m.draw(m.top.item, m.top.piece), m.top.line)
 	}
 	if w != m.width {
-		m.room = noRoom
+		m.room.kept = false
 	}
 	m.width, m.height, m.frame = w, h, nil
 }

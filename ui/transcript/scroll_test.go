@@ -176,6 +176,7 @@ func TestTheSelectionVisitsEveryMessageInView(t *testing.T) {
 func TestAReplyIsWrittenIntoTextThatStandsStill(t *testing.T) {
 	m := open(50, 30, chat(0, 40)...)
 	m.Lines()
+	m.MakeRoom()
 	m.Apply(agent.Stored{Event: said("question", "Why is that?")})
 	asked := func() int {
 		return slices.IndexFunc(rows(m), func(row string) bool { return strings.Contains(row, "Why is that?") })
@@ -196,5 +197,20 @@ func TestAReplyIsWrittenIntoTextThatStandsStill(t *testing.T) {
 	m.Apply(words(numbered("- second %d\n", 50)))
 	if last := rows(m)[29]; !strings.Contains(last, "second 49") {
 		t.Errorf("a long reply ends with %q", last)
+	}
+}
+
+func TestRoomIsNeverMadeAtTheCostOfNewText(t *testing.T) {
+	for lines := 1; lines < 30; lines++ {
+		for _, exchange := range [][2]string{{"line 0", numbered("- line %d\n", lines)}, {numbered("line %d\n", min(lines, 12)), "Yes."}} {
+			m := open(50, 18, chat(0, 40)...)
+			m.Lines()
+			m.MakeRoom()
+			m.Apply(agent.Stored{Event: said("question", "Start. "+exchange[0])})
+			m.Apply(words(exchange[1]))
+			if view := rows(m); view[len(view)-1] == "" && !strings.Contains(screen(m), "Start.") {
+				t.Fatalf("the message is out of view above blank rows:\n%s", screen(m))
+			}
+		}
 	}
 }

@@ -114,9 +114,8 @@ func (m *Model) store(e agent.Event) {
 		m.dropDrafts()
 		m.stopWaiting()
 	case agent.RoleUser:
-		if m.wait("Preparing"); m.following && m.height >= minRoomyHeight {
-			m.room = roomWanted
-		}
+		m.room.offer(m.messages[e.ID].items)
+		m.wait("Preparing")
 	}
 	m.changed()
 }

@@ -23,7 +23,7 @@ type decodedEvents struct {
 	size   int
 }
 
-// decode returns an event whose blocks and metadata the caller may change.
+// decode returns an event whose blocks and metadata the caller may change, but not the bytes in a block.
 func (d *decodedEvents) decode(body string) (agent.Event, error) {
 	d.mu.Lock()
 	e, known := d.events[body]

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"alcove/agent"
@@ -83,22 +84,25 @@ func (s *Store) currentEmbedder(ctx context.Context) (int64, error) {
 	return seq, err
 }
 
-// catchUp embeds the newest batch for a search. Searches that run at once would each embed the same one,
-// so one that has waited for another's batch makes do with it.
+// catchUp embeds the newest batch for a search. Searches that run at once would each embed the same one, so they
+// take turns, and one whose items have been done while it waited leaves the newer ones to the next.
 func (s *Store) catchUp(ctx context.Context, embedder int64, f filter) error {
-	before := s.caughtUp.Load()
+	lacking := func() ([]key, error) {
+		return fetch(ctx, s, func(tx *txn) ([]key, error) { return unembedded(tx, embedder, f) })
+	}
+	needed, err := lacking()
+	if err != nil || len(needed) == 0 {
+		return err
+	}
 	select {
 	case s.catchingUp <- struct{}{}:
 		defer func() { <-s.catchingUp }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	if s.caughtUp.Load() != before {
-		return nil
-	}
-	count, err := s.embedNewest(ctx, embedder, f)
-	if err == nil && count > 0 {
-		s.caughtUp.Add(1)
+	left, err := lacking()
+	if err == nil && slices.ContainsFunc(left, func(k key) bool { return slices.Contains(needed, k) }) {
+		_, err = s.embedNewest(ctx, embedder, f)
 	}
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"alcove/agent"
@@ -215,6 +216,21 @@ func TestSearchesAtOnceEmbedEachItemOnce(t *testing.T) {
 	if got := embedder.documents.Load(); got != 3 {
 		t.Errorf("three items were embedded %d times", got)
 	}
+}
+
+func TestASearchThatWaitsForAnotherStillFindsWhatWasJustSaid(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := open(t, newPath(t), &countingEmbedder{})
+		sayApart(t, s, "a kayak")
+		var first sync.WaitGroup
+		first.Go(func() { _, _ = s.Search(t.Context(), agent.Query{Text: "kayak"}) })
+		synctest.Wait()
+		say(t, s, "later", "a canoe")
+		if got := found(t, s, agent.Query{Text: "boat"}); len(got) != 2 {
+			t.Errorf("found %q", got)
+		}
+		first.Wait()
+	})
 }
 
 // A countingEmbedder is slow enough for searches to overlap, and finds all texts alike.

@@ -12,7 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"alcove/agent"
@@ -36,7 +35,6 @@ type Store struct {
 
 	writing    chan struct{} // holds a token during a write, so that this process's writers queue and do not poll
 	catchingUp chan struct{} // holds a token while a search embeds
-	caughtUp   atomic.Int64  // counts the batches that searches have embedded
 	locks      locker
 	changes    *changes
 	vectors    vectorCache
