@@ -68,7 +68,7 @@ type history struct {
 
 // readHistory reads only as far back as the budget could reach.
 func (w *Workspace) readHistory(ctx context.Context, id SessionID, b budget) (h history, _ error) {
-	room := b.prompt()
+	room := b.prompt() - b.recall()
 	for x, err := range exchanges(w.newestFirst(ctx, id)) {
 		if err != nil {
 			return h, err

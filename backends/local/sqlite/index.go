@@ -43,7 +43,7 @@ func (s *Store) Index(ctx context.Context, report func(agent.Progress)) error {
 		}
 		var count int
 		count, err = within(ctx, indexEmbedTimeout, func(ctx context.Context) (int, error) {
-			return s.embedNewest(ctx, embedder, filter{})
+			return s.embedNewest(ctx, embedder, filter{}, func(key) bool { return true })
 		})
 		// The total bounds the run, so that two processes with different embedders do not undo each other for ever.
 		if count == 0 || progress.Done == progress.Total {
@@ -87,10 +87,7 @@ func (s *Store) currentEmbedder(ctx context.Context) (int64, error) {
 // catchUp embeds the newest batch for a search. Searches that run at once would each embed the same one, so they
 // take turns, and one whose items have been done while it waited leaves the newer ones to the next.
 func (s *Store) catchUp(ctx context.Context, embedder int64, f filter) error {
-	lacking := func() ([]key, error) {
-		return fetch(ctx, s, func(tx *txn) ([]key, error) { return unembedded(tx, embedder, f) })
-	}
-	needed, err := lacking()
+	needed, err := fetch(ctx, s, func(tx *txn) ([]key, error) { return unembedded(tx, embedder, f) })
 	if err != nil || len(needed) == 0 {
 		return err
 	}
@@ -100,21 +97,19 @@ func (s *Store) catchUp(ctx context.Context, embedder int64, f filter) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	left, err := lacking()
-	if err == nil && slices.ContainsFunc(left, func(k key) bool { return slices.Contains(needed, k) }) {
-		_, err = s.embedNewest(ctx, embedder, f)
-	}
+	_, err = s.embedNewest(ctx, embedder, f, func(k key) bool { return slices.Contains(needed, k) })
 	return err
 }
 
-// embedNewest embeds one batch of the items that lack a vector of the embedder, and returns its size.
-func (s *Store) embedNewest(ctx context.Context, embedder int64, f filter) (int, error) {
+// embedNewest embeds one batch of the items that lack a vector of the embedder, if any of them is needed, and returns its size.
+func (s *Store) embedNewest(ctx context.Context, embedder int64, f filter, needed func(key) bool) (int, error) {
 	var (
 		keys  []key
 		texts []string
 	)
 	err := s.read(ctx, func(tx *txn) (err error) {
-		if keys, err = unembedded(tx, embedder, f); err != nil {
+		if keys, err = unembedded(tx, embedder, f); err != nil || !slices.ContainsFunc(keys, needed) {
+			keys = nil
 			return err
 		}
 		room := embedBatchBytes
