@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"sync"
 
 	"alcove/agent"
 )
@@ -128,17 +129,20 @@ func keywordsOnly(cause error) string {
 }
 
 func (s *Store) rankItems(tx *txn, text string, m meaning, f filter, limit int) ([]scored, error) {
-	var near similarities
+	var (
+		near      similarities
+		comparing sync.WaitGroup // In a large store, this takes about as long as looking up the words.
+	)
 	if m.vector != nil {
 		vectors, err := s.vectors.load(tx, m.embedder)
 		if err != nil {
 			return nil, err
 		}
-		near = nearest(vectors, m.vector, f)
+		comparing.Go(func() { near = nearest(vectors, m.vector, f) })
 	}
 	q := newQuery(text)
 	matches, err := matchTerms(tx, q.terms, f)
-	if err != nil {
+	if comparing.Wait(); err != nil {
 		return nil, err
 	}
 	return rank(tx, q, matches, near, f, limit)
