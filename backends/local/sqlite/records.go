@@ -70,8 +70,8 @@ func (s *Store) Records(ctx context.Context, q agent.RecordQuery) (agent.Page[ag
 
 // isRecordID reports whether a text has the form that [agent.NewRecordID] gives.
 func isRecordID(text string) bool {
-	random, isID := strings.CutPrefix(text, "mem-")
-	return isID && len(text) == len(agent.NewRecordID()) && strings.Trim(random, "abcdefghijklmnopqrstuvwxyz234567") == ""
+	rest, isID := strings.CutPrefix(text, "mem-")
+	return isID && len(text) == len(agent.NewRecordID()) && strings.Trim(rest, "abcdefghijklmnopqrstuvwxyz0123456789") == ""
 }
 
 // Remember implements [agent.Records]. If the text is a live record already, that one gains the sources.

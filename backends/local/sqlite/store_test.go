@@ -11,6 +11,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -217,4 +219,15 @@ func TestImportThatWaitsOnDiskIsWholeOrNothing(t *testing.T) {
 	if session := must(s.Session(t.Context(), "s")); len(stored) != 50 || session.Events != 50 || found(t, s, agent.Query{Text: "7"})[0] != "zqxjkvw 7" {
 		t.Errorf("stored %d events in %+v", len(stored), session)
 	}
+}
+
+func TestEveryNewRecordIDIsLookedUpAndNotSearchedFor(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		for range 36 {
+			if id := agent.NewRecordID(); !isRecordID(string(id)) {
+				t.Errorf("%s is not taken for an id", id)
+			}
+			time.Sleep(time.Millisecond)
+		}
+	})
 }
