@@ -38,6 +38,20 @@ func (d *draft) add(delta Delta) {
 	}
 }
 
+// NoteNow has the reply so far written to the journal at once, and does not wait for that. A screen calls it as it
+// starts to draw those words, which takes longer, so that a crash does not lose what the user has seen.
+func (t *Turn) NoteNow() {
+	d := t.latestDraft.Load()
+	if d == nil {
+		return
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.timer != nil && d.timer.Stop() {
+		d.timer.Reset(0)
+	}
+}
+
 func (d *draft) take() []Delta {
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -63,6 +63,7 @@ func (t *Turn) stream(parent context.Context, p plan) (Event, *draft, error) {
 	reply := t.newEvent(RoleAssistant, nil)
 	reply.Reply = Reply{Model: t.info.Name, Window: t.budget.window, Replaces: t.replaces}
 	d := newDraft(parent, t.w.Journal, reply)
+	t.latestDraft.Store(d)
 
 	ctx, cancel := context.WithCancelCause(parent)
 	defer cancel(nil)

@@ -98,6 +98,7 @@ func (r *relay) beginReply(model string) {
 	r.reply, r.parts = r.newEvent(RoleAssistant, nil), Assembler{}
 	r.reply.Reply.Model = cmp.Or(model, r.remote.Name)
 	r.draft = newDraft(r.ctx, r.w.Journal, r.reply)
+	r.latestDraft.Store(r.draft)
 }
 
 func (r *relay) take(u Update) error {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -23,6 +24,8 @@ type Turn struct {
 	witness   *witness
 	approvals approvals
 	result    Result
+
+	latestDraft atomic.Pointer[draft]
 
 	model    Model
 	info     ModelInfo

@@ -176,3 +176,24 @@ func TestEndOfAReplyIsToldBeforeItIsStored(t *testing.T) {
 	equal(t, "times told", len(storedThen), 1)
 	equal(t, "events by then", storedThen[0], 1)
 }
+
+func TestWordsThatAreAboutToBeDrawnAreNotedAtOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t, agent.Settings{})
+		noted := func() int {
+			synctest.Wait()
+			notes, err := f.Journal.Notes(t.Context(), f.session)
+			equal(t, "error", err, nil)
+			return len(notes)
+		}
+		draw := func(context.Context, agent.Request, func(agent.Delta) bool) error {
+			equal(t, "notes before", noted(), 0)
+			f.turn.NoteNow()
+			equal(t, "notes after", noted(), 1)
+			return nil
+		}
+		f.send("hi", agenttest.Begin("seen").Then(draw).Then(agenttest.Say(" and the rest")))
+		f.turn.NoteNow()
+		equal(t, "notes at the end", noted(), 0)
+	})
+}

@@ -109,6 +109,9 @@ func (m *model) readTurn() tea.Cmd {
 		return nil
 	}
 	batch, now := m.turn.stream.take(), time.Now()
+	if n := len(batch.updates); n > 0 && midReply(batch.updates[n-1]) {
+		m.turn.NoteNow()
+	}
 	m.session.transcript.Tick(now)
 	for _, u := range batch.updates {
 		m.session.transcript.Apply(u)
