@@ -9,7 +9,7 @@ RECALL_DATA ?= ../shared/locomo
 RECALL_WITH ?= Keywords|MiniLM
 TERMBENCH ?= ../shared/termbench
 PEERS ?= crush,opencode,aichat,ollama
-BENCHFLAGS ?= -runs 3 -seed 11
+BENCHFLAGS ?= -runs 3 -seed 17
 
 PREFIX ?= $(HOME)/.local
 SHARE := $(PREFIX)/share
